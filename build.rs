@@ -33,15 +33,31 @@ fn has_default_linker() -> bool {
     var("RUSTC_LINKER").is_err() && !flags.contains("link")
 }
 
-/// With the functions of an ordinary call side by side, the call faults fewer pages in.
+/// Puts the code of an ordinary call into one block of 2 MB, and its constants into another.
+/// The call then faults fewer pages in, and `src/page_cache.rs` can make each block one huge page.
 /// A name that no longer exists does no harm.
 fn linker_script(hot_functions: &str) -> String {
-    let names = hot_functions.lines().filter(|line| !line.starts_with('#'));
-    let sections: String =
-        names.map(|name| format!(".text.{name} .text.unlikely.{name}\n")).collect();
+    let sections = |kind: &str| -> String {
+        let names = hot_functions.lines().filter(|line| !line.starts_with('#'));
+        names.map(|name| format!(".{kind}.{name} .{kind}.unlikely.{name}\n")).collect()
+    };
+    let (code, jump_tables) = (sections("text"), sections("rodata"));
     format!(
         "SECTIONS {{
-            .text.hot : {{ *({sections}) *crt*.o(.text) *libc.a:*(.text) }}
-        }} INSERT AFTER .text;"
+            .text.hot : ALIGN(2M) {{
+                *libtree_sitter_bash*:*(.text .text.*)
+                *({code})
+                *crt*.o(.text) KEEP(*(SORT_NONE(.init))) *(.plt .iplt) *libgcc_eh.a:*(.text)
+                *libc.a:*(.text .text.avx .text.evex)
+            }}
+        }} INSERT BEFORE .text;
+        SECTIONS {{
+            .rodata.hot : {{
+                *libc.a:*(.rodata .rodata.*) *libgcc_eh.a:*(.rodata .rodata.*)
+                *({jump_tables})
+                *.rcgu.o(.rodata.str* .rodata.cst* .rodata..L* .rodata.*serde_json* .rodata.*DIGITS*)
+                *libtree_sitter-*:*(.rodata .rodata.*) *libtree_sitter_bash*:*(.rodata .rodata.*)
+            }}
+        }} INSERT BEFORE .rodata;"
     )
 }

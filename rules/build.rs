@@ -17,8 +17,11 @@ const LISTS: &str = "lists";
 #[derive(Default)]
 struct Catalog {
     bytes: Vec<u8>,
+    /// The same tools without what no call is matched against.
+    trimmed_bytes: Vec<u8>,
+    /// Each tool's offsets into `bytes` and `trimmed_bytes`.
+    by_program: BTreeMap<String, Vec<(usize, usize)>>,
     /// Offsets into `bytes`.
-    by_program: BTreeMap<String, Vec<usize>>,
     by_rule: BTreeMap<String, usize>,
     /// The ids of the rules that only the `strict` preset turns on.
     strict_rules: Vec<String>,
@@ -41,6 +44,7 @@ fn build() -> Result<()> {
     fs::write(out.join("index.rs"), catalog.index()?)?;
     fs::write(out.join("lists.rs"), lists()?)?;
     fs::write(out.join("ids.rs"), catalog.ids()?)?;
+    fs::write(out.join("trimmed-tools.bin"), catalog.trimmed_bytes)?;
     Ok(fs::write(out.join("tools.bin"), catalog.bytes)?)
 }
 
@@ -89,23 +93,36 @@ fn test_for(entry: &str) -> String {
     }
 }
 
+fn encoded(value: &impl serde::Serialize) -> Result<Vec<u8>> {
+    Ok(postcard::to_allocvec(value).map_err(|error| error.to_string())?)
+}
+
+/// Names and examples are most of a file's strings, and each string costs a call an allocation.
+fn trimmed(mut tool: schema::Tool) -> schema::Tool {
+    tool.program.names.clear();
+    for rule in &mut tool.rules {
+        rule.given = schema::Given::default();
+        rule.stops.clear();
+        rule.passes.clear();
+    }
+    tool
+}
+
 impl Catalog {
     fn add(&mut self, area: &str, name: &str) -> Result<()> {
         let tool: schema::Tool =
             toml::from_str(&fs::read_to_string(format!("{area}/{name}.toml"))?)?;
         schema::check(&tool, |id| self.by_rule.contains_key(id))?;
-        self.append(&(area, name))?;
+        self.bytes.extend(encoded(&(area, name))?);
+        let offsets = (self.bytes.len(), self.trimmed_bytes.len());
         for program in &tool.program.names {
-            self.by_program.entry(program.clone()).or_default().push(self.bytes.len());
+            self.by_program.entry(program.clone()).or_default().push(offsets);
         }
         self.by_rule.extend(tool.rules.iter().map(|rule| (rule.id.clone(), self.bytes.len())));
         let strict_rules = tool.rules.iter().filter(|rule| rule.strict);
         self.strict_rules.extend(strict_rules.map(|rule| rule.id.clone()));
-        self.append(&tool)
-    }
-
-    fn append(&mut self, value: &impl serde::Serialize) -> Result<()> {
-        self.bytes.extend(postcard::to_allocvec(value).map_err(|error| error.to_string())?);
+        self.bytes.extend(encoded(&tool)?);
+        self.trimmed_bytes.extend(encoded(&trimmed(tool))?);
         Ok(())
     }
 
@@ -123,11 +140,13 @@ impl Catalog {
 
     fn index(&self) -> Result<String> {
         let mut code = String::new();
-        writeln!(code, "fn offsets_of_program(name: &str) -> &'static [usize] {{ match name {{")?;
+        writeln!(code, "fn offsets_of_program(name: &str) -> &'static [(usize, usize)] {{")?;
+        writeln!(code, "match name {{")?;
         for (name, offsets) in &self.by_program {
             writeln!(code, "{name:?} => &{offsets:?},")?;
         }
         writeln!(code, "_ => &[] }} }}")?;
+        writeln!(code, "const TOOLS_LENGTH: usize = {};", self.bytes.len())?;
         writeln!(code, "fn offset_of_rule(id: &str) -> Option<usize> {{ match id {{")?;
         for (id, offset) in &self.by_rule {
             writeln!(code, "{id:?} => Some({offset}),")?;

@@ -6,6 +6,8 @@ mod cases;
 mod catalog;
 mod check;
 mod clients;
+#[cfg(target_os = "linux")]
+mod cold_start;
 mod database;
 mod deadline;
 mod examples;

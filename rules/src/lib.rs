@@ -14,7 +14,9 @@ pub use schema::{
 };
 
 /// Each file's area and name, then its tool.
-static TOOLS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/tools.bin"));
+/// As an array it has a section of its own, which the linker keeps away from the hot data.
+static TOOLS: [u8; TOOLS_LENGTH] = *include_bytes!(concat!(env!("OUT_DIR"), "/tools.bin"));
+static TRIMMED_TOOLS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/trimmed-tools.bin"));
 include!(concat!(env!("OUT_DIR"), "/index.rs"));
 
 /// The built-in file `<area>/<name>.toml`.
@@ -28,7 +30,7 @@ pub struct RuleFile {
 
 /// Every built-in file, by area and name.
 pub fn files() -> impl Iterator<Item = RuleFile> {
-    let mut rest = TOOLS;
+    let mut rest = &TOOLS[..];
     std::iter::from_fn(move || {
         let ((area, name, tool), after) = postcard::take_from_bytes(rest).ok()?;
         rest = after;
@@ -38,16 +40,22 @@ pub fn files() -> impl Iterator<Item = RuleFile> {
 
 /// The built-in tools that describe a program. Only these are decoded.
 pub fn tools(program: &str) -> impl Iterator<Item = Tool> + use<> {
-    offsets_of_program(program).iter().map(|&offset| tool_at(offset))
+    offsets_of_program(program).iter().map(|&(offset, _)| first_tool(&TOOLS[offset..]))
+}
+
+/// As [`tools`], but quicker: the program's names and the rules' examples are left empty.
+#[doc(hidden)]
+pub fn trimmed_tools(program: &str) -> impl Iterator<Item = Tool> + use<> {
+    offsets_of_program(program).iter().map(|&(_, offset)| first_tool(&TRIMMED_TOOLS[offset..]))
 }
 
 /// The built-in rule with this id.
 pub fn rule(id: &str) -> Option<Rule> {
-    tool_at(offset_of_rule(id)?).rules.into_iter().find(|rule| rule.id == id)
+    first_tool(&TOOLS[offset_of_rule(id)?..]).rules.into_iter().find(|rule| rule.id == id)
 }
 
-fn tool_at(offset: usize) -> Tool {
-    postcard::from_bytes(&TOOLS[offset..]).expect("the build script wrote a tool here")
+fn first_tool(bytes: &[u8]) -> Tool {
+    postcard::from_bytes(bytes).expect("the build script wrote a tool here")
 }
 
 #[cfg(test)]
@@ -100,6 +108,8 @@ mod tests {
             for name in &tool.program.names {
                 assert!(tools(name).any(|found| found.program.names == tool.program.names));
             }
+            let ids = |tool: &Tool| Vec::from_iter(tool.rules.iter().map(|rule| rule.id.clone()));
+            assert!(trimmed_tools(&tool.program.names[0]).any(|found| ids(&found) == ids(&tool)));
             for Rule { id, does, .. } in tool.rules {
                 assert_eq!(rule(&id).map(|found| found.does), Some(does));
             }

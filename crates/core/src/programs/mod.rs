@@ -51,7 +51,7 @@ pub(crate) fn outcome(call: &Invocation, world: &World) -> Outcome {
 fn rule_files<'a>(call: &'a Invocation, world: &'a World) -> impl Iterator<Item = Cow<'a, Tool>> {
     let own = world.described_tools().iter();
     let own = own.filter(|tool| tool.program.names.contains(&call.program));
-    balk_rules::tools(&call.program).map(Cow::Owned).chain(own.map(Cow::Borrowed))
+    balk_rules::trimmed_tools(&call.program).map(Cow::Owned).chain(own.map(Cow::Borrowed))
 }
 
 /// What the rules that a policy adds find. They may come from an untrusted project, so they
@@ -72,5 +72,5 @@ fn is_installed(call: &Invocation) -> bool {
 /// Whether code or a built-in rule file describes the program that `command` names.
 fn is_known_program(command: &str) -> bool {
     let name = program_name(command);
-    readers::has_row(&name) || balk_rules::tools(&name).any(|tool| !tool.program.mcp)
+    readers::has_row(&name) || balk_rules::trimmed_tools(&name).any(|tool| !tool.program.mcp)
 }

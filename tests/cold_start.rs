@@ -1,0 +1,35 @@
+//! The first call after a restart, which reads the binary from disk and leaves a child to cache it.
+
+use std::{fs::File, os::fd::AsRawFd};
+
+use serde_json::{Value, json};
+
+use crate::support::{BALK, Scene};
+
+#[test]
+fn a_binary_that_is_read_from_disk_answers_once() {
+    let scene = Scene::dirty();
+    let payload = json!({
+        "hook_event_name": "PreToolUse", "prompt_id": "1", "cwd": scene.project,
+        "tool_name": "Bash", "tool_input": {"command": "git reset --hard"},
+    });
+    scene.write("~/payload.json", &payload.to_string());
+    // A copy made in this process could be open in another test's child, and then would not start.
+    let copy = scene.path("~/balk");
+    assert!(scene.command("cp").arg(BALK).arg(&copy).status().unwrap().success());
+    let file = File::open(&copy).unwrap();
+    file.sync_all().unwrap();
+    // SAFETY: the file is open.
+    assert_eq!(
+        unsafe { libc::posix_fadvise(file.as_raw_fd(), 0, 0, libc::POSIX_FADV_DONTNEED) },
+        0
+    );
+
+    let mut hook = scene.command(copy.to_str().unwrap());
+    hook.args(["hook", "claude"]).stdin(File::open(scene.path("~/payload.json")).unwrap());
+    let done = hook.output().unwrap();
+
+    assert_eq!((done.status.code(), &done.stderr[..]), (Some(0), &b""[..]));
+    let answer: Value = serde_json::from_slice(&done.stdout).unwrap();
+    assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "ask");
+}
