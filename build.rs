@@ -34,7 +34,7 @@ fn has_default_linker() -> bool {
 }
 
 /// Puts the code of an ordinary call into one block of 2 MB, and its constants into another.
-/// The call then faults fewer pages in, and `src/page_cache.rs` can make each block one huge page.
+/// The call then faults fewer pages in, and `src/hook/page_cache.rs` makes each block a huge page.
 /// A name that no longer exists does no harm.
 fn linker_script(hot_functions: &str) -> String {
     let sections = |kind: &str| -> String {

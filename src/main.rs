@@ -12,8 +12,6 @@ mod guard;
 mod hook;
 mod install;
 mod log;
-#[cfg(target_os = "linux")]
-mod page_cache;
 mod policy;
 mod replay;
 mod rules;
@@ -28,8 +26,6 @@ use std::{ffi::OsString, process::ExitCode};
 use balk_adapters::Client;
 
 fn run(arguments: Vec<OsString>) -> ExitCode {
-    #[cfg(target_os = "linux")]
-    page_cache::warm_up();
     // The hook does not pay for building the parser of all the other subcommands.
     if let [_, subcommand, client] = arguments.as_slice()
         && subcommand == "hook"

@@ -1,4 +1,4 @@
-//! The first call after a restart, which reads the binary from disk and leaves a child to cache it.
+//! The first call after a restart, which reads the binary from disk and then has it cached in huge pages.
 
 use std::{fs::File, os::fd::AsRawFd};
 
@@ -7,11 +7,17 @@ use serde_json::{Value, json};
 use crate::support::{BALK, Scene};
 
 #[test]
-fn a_binary_that_is_read_from_disk_answers_once() {
+fn a_binary_that_is_read_from_disk_answers_as_usual() {
     let scene = Scene::dirty();
+    assert_eq!(cold_answer(&scene, "git status"), "");
+    let stop: Value = serde_json::from_str(&cold_answer(&scene, "git reset --hard")).unwrap();
+    assert_eq!(stop["hookSpecificOutput"]["permissionDecision"], "ask");
+}
+
+fn cold_answer(scene: &Scene, command: &str) -> String {
     let payload = json!({
         "hook_event_name": "PreToolUse", "prompt_id": "1", "cwd": scene.project,
-        "tool_name": "Bash", "tool_input": {"command": "git reset --hard"},
+        "tool_name": "Bash", "tool_input": {"command": command},
     });
     scene.write("~/payload.json", &payload.to_string());
     // A copy made in this process could be open in another test's child, and then would not start.
@@ -30,6 +36,5 @@ fn a_binary_that_is_read_from_disk_answers_once() {
     let done = hook.output().unwrap();
 
     assert_eq!((done.status.code(), &done.stderr[..]), (Some(0), &b""[..]));
-    let answer: Value = serde_json::from_slice(&done.stdout).unwrap();
-    assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "ask");
+    String::from_utf8(done.stdout).unwrap()
 }

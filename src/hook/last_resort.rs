@@ -38,9 +38,9 @@ pub(super) fn input_arrived() {
     INPUT_ARRIVED.store(true, SeqCst);
 }
 
-/// Writes the hook's one answer and exits.
-pub(super) fn finish(output: &[u8]) -> ! {
-    answer_once([output].into_iter());
+/// Writes the hook's one answer, does what can wait until after it, and exits.
+pub(super) fn finish(output: &[u8], afterwards: impl FnOnce()) -> ! {
+    answer_once([output].into_iter(), afterwards);
     // Another thread is writing its answer, and will end the process.
     loop {
         std::thread::park();
@@ -50,7 +50,7 @@ pub(super) fn finish(output: &[u8]) -> ! {
 pub(super) fn fail(cause: &dyn Display) -> ! {
     let quoted = serde_json::Value::from(cause.to_string()).to_string();
     answer_prepared(&quoted[1..quoted.len() - 1]);
-    finish(b"")
+    finish(b"", || {})
 }
 
 /// `cause` must need no escaping in JSON. This returns only if an answer is already going out.
@@ -58,12 +58,13 @@ fn answer_prepared(cause: &str) {
     // SAFETY: the pointer is null or comes from `prepare`, which never frees it.
     let prepared = unsafe { PREPARED.load(SeqCst).as_ref() }.map_or("", String::as_str);
     let pieces = prepared.split(CAUSE).flat_map(|piece| [cause, piece]).skip(1);
-    answer_once(pieces.map(str::as_bytes));
+    answer_once(pieces.map(str::as_bytes), || {});
 }
 
-fn answer_once<'a>(pieces: impl Iterator<Item = &'a [u8]>) {
+fn answer_once<'a>(pieces: impl Iterator<Item = &'a [u8]>, afterwards: impl FnOnce()) {
     if !ANSWERED.swap(true, SeqCst) {
         pieces.for_each(system::write);
+        afterwards();
         system::exit();
     }
 }

@@ -3,6 +3,8 @@
 mod decide;
 mod input;
 pub mod last_resort;
+#[cfg(target_os = "linux")]
+mod page_cache;
 pub mod reason;
 
 use std::{
@@ -62,5 +64,11 @@ pub fn serve(mut client: Client) -> ! {
         }
         decide::answer(call, &bytes)
     });
-    last_resort::finish(client.render(&answer).as_bytes())
+    last_resort::finish(client.render(&answer).as_bytes(), || {
+        // A stop must not wait for this, since a client that gives up on the hook runs the command.
+        #[cfg(target_os = "linux")]
+        if !answer.decision.stops() {
+            page_cache::collapse_hot_pages();
+        }
+    })
 }
