@@ -34,6 +34,7 @@ mod timing {
     use crate::support::{BALK, Scene, hazards};
 
     const ORDINARY: &str = "cd src && git status --short && grep -rn 'TODO' . 2>/dev/null | head -20; echo \"done: $?\"";
+    const POLICY_FILE: &str = "~/.config/balk/policy.toml";
     const POLICY: &str = r#"
 version = 1
 protected_branches = ["release/*", "develop"]
@@ -65,7 +66,7 @@ ask = ["Bash(docker push:*)"]
 
     pub fn main() {
         let args = Args::parse();
-        let scene = Scene::dirty().with_file("~/.config/balk/policy.toml", POLICY);
+        let scene = Scene::dirty().with_file(POLICY_FILE, POLICY);
         assert!(scene.balk(&["policy"], "").status.success(), "the sample policy is broken");
         let bench = Bench { payload: scene.path("~/payload.json"), scene };
         let mut hooks = vec![vec![BALK.to_owned(), "hook".into(), "claude".into()]];
@@ -74,8 +75,16 @@ ask = ["Bash(docker push:*)"]
         );
 
         bench.ordinary(&hooks, args.rounds);
-        if let Some(file) = args.commands {
-            bench.spread(&hooks[0], &fs::read_to_string(file).expect("the commands file"));
+        let commands = args.commands.map(|file| fs::read_to_string(file).expect("the commands"));
+        if let Some(commands) = &commands {
+            bench.spread(&hooks[0], commands);
+        }
+
+        // A checkpoint would hide the cost of judging, and it has a benchmark of its own.
+        println!("With undo off");
+        bench.scene.write(POLICY_FILE, &format!("{POLICY}[undo]\nenabled = false\n"));
+        if let Some(commands) = &commands {
+            bench.spread(&hooks[0], commands);
         }
         bench.growth(&hooks[0]);
         bench.hazards(&hooks[0]);

@@ -1,4 +1,5 @@
 //! Times whole hook processes in a repository of 100,000 files, beside `git status`.
+//! Undo is off, since a checkpoint would hide the cost of judging. It has a benchmark of its own.
 //!
 //! cargo bench --bench large_repository
 //!
@@ -47,7 +48,8 @@ fn main() {
 }
 
 fn large_scene() -> Scene {
-    let scene = Scene::clean();
+    let policy = "version = 1\n[undo]\nenabled = false\n";
+    let scene = Scene::clean().with_file("~/.config/balk/policy.toml", policy);
     for folder in 0..FOLDERS {
         for file in 0..FILES_PER_FOLDER {
             scene.write(&format!("parts/{folder}/{file}.txt"), &format!("{file}\n"));

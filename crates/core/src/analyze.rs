@@ -192,8 +192,8 @@ impl Host for Driver {
         if self.is_too_late_for(call, world) {
             return Outcome::default();
         }
-        // Only a policy file has lists of commands, and most users have none.
-        if !world.settings().files().is_empty() {
+        // A step keeps a copy of the call, and a huge command has many long ones.
+        if policy::may_list(call, world) {
             self.record(Event::Start, call, world);
         }
         self.record_unreadable_to_shell(call, world);

@@ -6,8 +6,21 @@ use super::paths::{PathGlob, read_by};
 use super::scope::PolicyView;
 use crate::loss::{Event, Loss, Step};
 use crate::model::{Action, FsPath, Invocation, PathAction, RuleId, Verdict};
-use crate::settings::{Listed, Subject};
-use crate::world::wildcard_match;
+use crate::settings::{Listed, PolicyFile, Setting, Subject};
+use crate::world::{World, wildcard_match};
+
+/// Whether an item of some list may stop the call as it starts, before it has any effect.
+pub(crate) fn may_list(call: &Invocation, world: &World) -> bool {
+    let mut settings = world.settings().files().iter().flat_map(PolicyFile::in_force);
+    settings.any(|setting| {
+        let Setting::Listed(listed) = setting else { return false };
+        match &listed.pattern.subject {
+            Subject::Command(command) => command.catches(call),
+            Subject::Mcp(_) | Subject::Read(_) => true,
+            Subject::Change(_) => false,
+        }
+    })
+}
 
 /// Whether an item of the `deny` or `ask` list stops the step.
 pub(super) fn catches(listed: &Listed, step: &Step, action: &Action, view: &PolicyView) -> bool {

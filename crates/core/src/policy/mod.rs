@@ -7,6 +7,7 @@ mod scope;
 
 use balk_rules::{Harm, Rule};
 
+pub(crate) use self::lists::may_list;
 use self::scope::PolicyView;
 use crate::loss::{Loss, Step, is_wanted};
 use crate::model::{Action, Memory, Verdict};

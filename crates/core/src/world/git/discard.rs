@@ -1,5 +1,6 @@
 //! The files that `reset --hard`, `checkout`, `restore` and `git rm` overwrite.
 
+use super::{GitDir, refs::histories, stored::Changes};
 use super::{Held, Pathspec, Scope, StatusEntry, Version, WorkingTree, apply::Edit, tree::Delta};
 use crate::model::{Discard, Discarder, FsPath, Stream, Tracking};
 use crate::world::{Entry, Kind, Known, Unknown};
@@ -72,9 +73,7 @@ impl WorkingTree<'_> {
             let changes = match (held, base) {
                 (Held::History(commit), None) => {
                     base = Some(commit);
-                    let empty = || git.ask(dir, &["hash-object", "-t", "tree", "--stdin"]);
-                    let head = git.commit(dir, "HEAD")?.map_or_else(empty, |id| Ok(id.into()))?;
-                    git.changes(dir, &[head.trim(), commit], true)?
+                    self.changes_from_stored_head(dir, commit)?
                 }
                 (Held::History(merged), Some(base)) => {
                     git.changes(dir, &["--merge-base", base, merged], true)?
@@ -88,6 +87,20 @@ impl WorkingTree<'_> {
             changes.into_iter().for_each(|(path, content)| delta.insert_mut(path, content));
         }
         Ok((!tip.is_empty()).then_some(delta))
+    }
+
+    /// Each run of git doubles the time of a call, so `HEAD` comes from the refs that are known.
+    fn changes_from_stored_head(&self, dir: &GitDir, commit: &str) -> Known<Changes> {
+        let git = self.world.git();
+        let head = self.world.untouched().refs(self.repository)?.resolve("HEAD")?;
+        match histories(&head).next() {
+            Some(head) if head == commit => Ok(Changes::new()),
+            Some(head) => git.changes(dir, &[head, commit], true),
+            None => {
+                let empty_tree = git.ask(dir, &["hash-object", "-t", "tree", "--stdin"])?;
+                git.changes(dir, &[empty_tree.trim(), commit], true)
+            }
+        }
     }
 
     fn overwrites(&self, discard: &Discard, paths: &Pathspec) -> Known<Vec<Overwrite>> {
