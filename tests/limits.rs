@@ -35,6 +35,7 @@ fn a_passed_limit_asks_and_is_named() {
     let scene = Scene::empty();
     for (command, limit) in [
         ("eval ".repeat(200) + "ls", "nesting"),
+        ("eval ".repeat(12) + "ls " + &"a".repeat(900_000), "steps"),
         ("ls | ".repeat(5000) + "ls", "pipeline"),
         ("echo ".to_owned() + &"{a,b}".repeat(20), "brace expansion"),
         (format!("x=aa; {} echo", "x=$x$x;".repeat(40)), "steps"),

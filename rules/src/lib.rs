@@ -104,12 +104,12 @@ mod tests {
     #[test]
     fn everything_in_the_catalog_can_be_looked_up() {
         assert_eq!(files().last().map(|file| file.area), Some("wrappers"));
+        let ids = |tool: &Tool| Vec::from_iter(tool.rules.iter().map(|rule| rule.id.clone()));
         for RuleFile { tool, .. } in files() {
             for name in &tool.program.names {
                 assert!(tools(name).any(|found| found.program.names == tool.program.names));
+                assert!(trimmed_tools(name).any(|found| ids(&found) == ids(&tool)));
             }
-            let ids = |tool: &Tool| Vec::from_iter(tool.rules.iter().map(|rule| rule.id.clone()));
-            assert!(trimmed_tools(&tool.program.names[0]).any(|found| ids(&found) == ids(&tool)));
             for Rule { id, does, .. } in tool.rules {
                 assert_eq!(rule(&id).map(|found| found.does), Some(does));
             }

@@ -36,9 +36,12 @@ impl Walker<'_> {
         self.steps_left() > 0
     }
 
-    /// Parsing takes at most half of the steps left, so that a long script's start is still walked.
+    /// A stored script pays at most half of the steps left, so that a long one's start is still
+    /// walked. Typed code pays in full, or `eval eval eval …` would keep a tree for many levels.
     pub(super) fn pay_for_parsing(&mut self, text: &str, state: &State) {
-        self.spend((text.len() / BYTES_PARSED).min(self.steps_left() / 2), state);
+        let steps = text.len() / BYTES_PARSED;
+        let most = if self.frame.trail.stored { self.steps_left() / 2 } else { steps };
+        self.spend(steps.min(most), state);
     }
 
     /// Keeps `./long.sh; ./other.sh` from hiding the second script. The command itself pays.
