@@ -35,7 +35,7 @@ fn has_default_linker() -> bool {
 
 /// Puts the code of an ordinary call into one block of 2 MB, and its constants into another.
 /// The call then faults fewer pages in, and `src/hook/page_cache.rs` makes each block a huge page.
-/// A name that no longer exists does no harm.
+/// A name that no longer exists does no harm. `.plt` stays where it is, since GNU ld cannot move it.
 fn linker_script(hot_functions: &str) -> String {
     let sections = |kind: &str| -> String {
         let names = hot_functions.lines().filter(|line| !line.starts_with('#'));
@@ -47,7 +47,7 @@ fn linker_script(hot_functions: &str) -> String {
             .text.hot : ALIGN(2M) {{
                 *libtree_sitter_bash*:*(.text .text.*)
                 *({code})
-                *crt*.o(.text) KEEP(*(SORT_NONE(.init))) *(.plt .iplt) *libgcc_eh.a:*(.text)
+                *crt*.o(.text) KEEP(*(SORT_NONE(.init))) *(.iplt) *libgcc_eh.a:*(.text)
                 *libc.a:*(.text .text.avx .text.evex)
             }}
         }} INSERT BEFORE .text;
