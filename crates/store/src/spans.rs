@@ -8,13 +8,10 @@ use std::{fs, io, path::Path};
 use crate::{
     calls::OpenCall,
     checkpoint::Owner,
-    stat::{SECOND, Stat, Time, append_line, now, replace_file},
+    stat::{LAG, Stat, Time, append_line, now, replace_file},
 };
 
 const FILE: &str = "spans";
-/// A file's time can be this far behind the clock, so one that is written just after a hook could
-/// seem to be from before it.
-const LAG: Time = SECOND / 200;
 
 pub(crate) struct Spans(Vec<Span>);
 
@@ -28,6 +25,7 @@ struct Span {
 impl Spans {
     pub fn append(store: &Path, open: &OpenCall, ended: Time) -> io::Result<()> {
         let conversation = open.conversation().map_or("-".to_owned(), |number| number.to_string());
+        // Otherwise a file that is written just after the hook could seem to be from before it.
         let ended = ended.min(now() - LAG);
         append_line(&store.join(FILE), &format!("{conversation} {} {ended}", open.began))
     }
@@ -59,8 +57,9 @@ impl Spans {
 
     pub fn owner(&self, stat: &Stat) -> Option<Owner> {
         let (born, changed) = (stat.born?, stat.changed);
+        // A command may have run for as much longer as `append` took off its end.
         let overlaps =
-            |span: &&Span| span.began <= changed && span.ended.is_none_or(|it| born <= it);
+            |span: &&Span| span.began <= changed && span.ended.is_none_or(|it| born <= it + LAG);
         let holds = |span: &&Span| span.began <= born && span.ended.is_some_and(|it| changed <= it);
         let conversation = self.0.iter().find(holds)?.conversation?;
         let mut others = self.0.iter().filter(overlaps);

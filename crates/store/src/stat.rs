@@ -15,6 +15,8 @@ pub(crate) type Time = i64;
 pub(crate) const SECOND: Time = 1_000_000_000;
 pub(crate) const HOUR: Time = 3600 * SECOND;
 pub(crate) const DAY: Time = 24 * HOUR;
+/// How far a file's time may lag behind the clock, where the file system keeps parts of a second.
+pub(crate) const LAG: Time = SECOND / 50;
 
 pub(crate) fn now() -> Time {
     time_of(SystemTime::now())
@@ -26,7 +28,7 @@ fn time_of(time: SystemTime) -> Time {
 
 /// How far a file's time may lag behind the clock. FAT and HFS+ keep whole seconds.
 pub(crate) fn tick(file_time: Time) -> Time {
-    if file_time % SECOND == 0 { 2 * SECOND } else { SECOND / 50 }
+    if file_time % SECOND == 0 { 2 * SECOND } else { LAG }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
