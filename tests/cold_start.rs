@@ -2,8 +2,9 @@
 
 use std::{fs::File, os::fd::AsRawFd};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use crate::hooked::payload;
 use crate::support::{BALK, Scene};
 
 #[test]
@@ -15,11 +16,7 @@ fn a_binary_that_is_read_from_disk_answers_as_usual() {
 }
 
 fn cold_answer(scene: &Scene, command: &str) -> String {
-    let payload = json!({
-        "hook_event_name": "PreToolUse", "prompt_id": "1", "cwd": scene.project,
-        "tool_name": "Bash", "tool_input": {"command": command},
-    });
-    scene.write("~/payload.json", &payload.to_string());
+    scene.write("~/payload.json", &payload(scene, "claude", command).to_string());
     // A copy made in this process could be open in another test's child, and then would not start.
     let copy = scene.path("~/balk");
     assert!(scene.command("cp").arg(BALK).arg(&copy).status().unwrap().success());

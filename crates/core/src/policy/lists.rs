@@ -6,13 +6,12 @@ use super::paths::{PathGlob, read_by};
 use super::scope::PolicyView;
 use crate::loss::{Event, Loss, Step};
 use crate::model::{Action, FsPath, Invocation, PathAction, RuleId, Verdict};
-use crate::settings::{Listed, PolicyFile, Setting, Subject};
+use crate::settings::{Listed, Setting, Subject};
 use crate::world::{World, wildcard_match};
 
 /// Whether an item of some list may stop the call as it starts, before it has any effect.
 pub(crate) fn may_list(call: &Invocation, world: &World) -> bool {
-    let mut settings = world.settings().files().iter().flat_map(PolicyFile::in_force);
-    settings.any(|setting| {
+    world.settings().in_force().any(|setting| {
         let Setting::Listed(listed) = setting else { return false };
         match &listed.pattern.subject {
             Subject::Command(command) => command.catches(call),

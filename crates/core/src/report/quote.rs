@@ -63,7 +63,7 @@ fn is_plain(text: &str) -> bool {
 
 /// `reset --hard` of `git -C api reset --hard`: options with a value before a subcommand go.
 fn without_leading_options(call: &Invocation) -> &[Word] {
-    let tools = balk_rules::tools(&call.program);
+    let tools = balk_rules::trimmed_tools(&call.program);
     let mut takes_value: Vec<String> = tools.flat_map(|tool| tool.program.takes_value).collect();
     if call.program == "git" {
         takes_value.extend(["-C", "-c", "--git-dir", "--work-tree"].map(str::to_owned));

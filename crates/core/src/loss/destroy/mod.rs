@@ -66,7 +66,8 @@ impl Loss {
 /// Whether `arg` is an option whose password should have been attached to it.
 fn takes_attached_password(call: &Invocation, arg: &Word) -> bool {
     let attaches = |tool: Tool| tool.program.attached_value.contains(&arg.text);
-    arg.text == "--password" || (arg.text == "-p" && balk_rules::tools(&call.program).any(attaches))
+    arg.text == "--password"
+        || (arg.text == "-p" && balk_rules::trimmed_tools(&call.program).any(attaches))
 }
 
 /// `target` with the names of the host or container where the command runs.

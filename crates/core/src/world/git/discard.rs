@@ -1,7 +1,9 @@
 //! The files that `reset --hard`, `checkout`, `restore` and `git rm` overwrite.
 
-use super::{GitDir, refs::histories, stored::Changes};
-use super::{Held, Pathspec, Scope, StatusEntry, Version, WorkingTree, apply::Edit, tree::Delta};
+use super::{
+    GitDir, Held, Pathspec, Scope, StatusEntry, Version, WorkingTree, apply::Edit, refs::histories,
+    stored::Changes, tree::Delta,
+};
 use crate::model::{Discard, Discarder, FsPath, Stream, Tracking};
 use crate::world::{Entry, Kind, Known, Unknown};
 
